@@ -72,16 +72,21 @@ class Lab:
         texts = [texts] if isinstance(texts, str) else list(texts)
         for text in texts:
             _check(text, MAX_REWRITE, blank=len(texts) > 1)
-        return list(self.stream(texts, to, model, decoding))
+        return list(self._stream(texts, to, model, decoding, LAST_CHUNK))
 
     def stream(
         self, texts: str | Iterable[str], to: Styles, model: str | None = None, decoding: Decoding = DECODING
     ) -> Iterator[Rewrite]:
         """Like `rewrite`, but results come as they are ready, and memory does not grow with the number of texts."""
+        return self._stream([texts] if isinstance(texts, str) else texts, to, model, decoding, FIRST_CHUNK)
+
+    def _stream(
+        self, texts: Iterable[str], to: Styles, model: str | None, decoding: Decoding, first: int
+    ) -> Iterator[Rewrite]:
         target, models = parse_target(self.bundle.axes, to), self._models(model)
         return (
             rewrite
-            for chunk in _chunks([texts] if isinstance(texts, str) else texts)
+            for chunk in _chunks(texts, first)
             for rewrites in zip(*(self._rewrite(name, chunk, target, decoding) for name in models), strict=True)
             for rewrite in rewrites
         )
@@ -138,9 +143,9 @@ class Lab:
         ]
 
 
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+def _chunks(texts: Iterable[str], limit: int) -> Iterator[list[str]]:
     chunk: list[str] = []
-    size, limit = 0, FIRST_CHUNK
+    size = 0
     for text in texts:
         chunk.append(_check(text, MAX_REWRITE, blank=True))
         if (size := size + len(text) + 1) >= limit:

@@ -84,7 +84,7 @@ def candidates(
             if rows := [row for row in rows if not _settled(pools[row], not insist or insist[row])]:
                 best = {row: sorted(pools[row], key=lambda ranked: -ranked.score)[:2] for row in rows}
                 parents = {row: [each.found.path for each in group] for row, group in best.items()}
-                add(search.widen(parents, math.ceil(share * decoding.width), last=share == WIDENINGS[-1]))
+                add(search.widen(parents, math.ceil(share * decoding.width)))
     return pools
 
 

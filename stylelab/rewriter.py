@@ -14,7 +14,7 @@ from stylelab.text import Masked, is_english, sentences
 from stylelab.words import Span
 
 ALREADY = 0.8  # a sentence that the classifiers are this sure of is left as it is
-BATCH_CHARACTERS = 6000
+BATCH_CHARACTERS = 24_000
 
 
 @dataclass

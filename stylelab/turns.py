@@ -11,7 +11,7 @@ class Turns:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._queue: deque[int] = deque()
-        self._depth = 0
+        self._depth, self._aside = 0, False
 
     def __enter__(self) -> None:
         me = threading.get_ident()
@@ -30,12 +30,26 @@ class Turns:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         with self._changed:
+            if threading.get_ident() not in self._queue:  # interrupted while it gave way
+                return
             self._depth -= 1
             if not self._depth:
                 self._queue.popleft()
                 self._changed.notify_all()
 
+    def give_way(self) -> None:
+        """Within a turn, let those who wait go first. One thread at a time does, since its batch stays in memory."""
+        with self._changed:
+            if self._depth != 1 or self._aside or self._queue[0] != threading.get_ident():
+                return
+            self._aside = True
+            self.__exit__(None, None, None)
+            try:
+                self.__enter__()
+            finally:
+                self._aside = False
 
-# One for the process. Passes keep state in the models (the active adapter, a tree's positions), and two at once
+
+# One for the process. Passes keep state in the models (the active adapter), and two at once
 # would only fight over the same cores.
 TURN = Turns()

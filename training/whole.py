@@ -13,13 +13,19 @@ from transformers import BartModel
 from transformers.utils import logging
 
 from stylelab.models.bases import load_tokenizer
-from stylelab.models.blocks import pad
 from stylelab.models.loading import locate
 from stylelab.rewards.language import Likelihood
 from training.run import Run, Sentence
 from training.stages.classifiers import by_origin
 
 BOS, EOS = 0, 2  # in every BART vocabulary
+
+
+def pad(rows: list[list[int]], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Rows padded on the right with zeros, and which places are real: both [rows, longest]."""
+    longest = max(map(len, rows))
+    padded = torch.tensor([row + [0] * (longest - len(row)) for row in rows], dtype=torch.long, device=device)
+    return padded, torch.arange(longest, device=device) < torch.tensor(list(map(len, rows)), device=device)[:, None]
 
 
 class Whole:

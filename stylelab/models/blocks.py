@@ -1,75 +1,39 @@
 """The transformer block that BART, GPT-2 and BERT share.
 
-States are flat, [tokens, width], so padding costs nothing outside attention. Positions and attention masks are free
-to describe a tree of tokens, which transformers' own models do not all allow.
+States are flat, [tokens, width], so nothing is padded. Positions and attention are free to describe a tree of tokens,
+which transformers' own models do not all allow.
 """
 
 from dataclasses import dataclass, field
 
-import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, scaled_dot_product_attention
+from torch.nn.functional import gelu
 
 from stylelab.models.adapters import Adapted
-
-
-def pad(rows: list[list[int]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """Rows padded on the right with zeros, and which places are real: both [rows, longest]."""
-    longest = max(map(len, rows))
-    padded = torch.tensor([row + [0] * (longest - len(row)) for row in rows], dtype=torch.long, device=device)
-    return padded, torch.arange(longest, device=device) < torch.tensor(list(map(len, rows)), device=device)[:, None]
-
-
-class Rows:
-    """Where flat tokens lie in padded rows."""
-
-    def __init__(self, real: Tensor) -> None:
-        self.real = real
-        self.places = None if real.all() else real.flatten().nonzero()[:, 0]
-
-    @property
-    def positions(self) -> Tensor:
-        return self.real.nonzero()[:, 1]
-
-    def split(self, x: Tensor, parts: int, heads: int) -> Tensor:
-        """[tokens, parts * width] -> [parts, rows, heads, longest, width / heads]."""
-        if self.places is not None:
-            x = x.new_zeros(self.real.numel(), x.shape[1]).index_copy_(0, self.places, x)
-        return x.view(*self.real.shape, parts, heads, -1).permute(2, 0, 3, 1, 4)
-
-    def join(self, x: Tensor) -> Tensor:
-        """[rows, heads, longest, width / heads] -> [tokens, width]."""
-        x = x.transpose(1, 2).reshape(self.real.numel(), -1)
-        return x if self.places is None else x.index_select(0, self.places)
+from stylelab.models.attention import Sight, Texts
 
 
 @dataclass
 class Context:
-    """What a decoder holds of a batch between passes. Keys and values are [2, rows, heads, tokens, width]."""
+    """What a stack holds of a batch between passes. Keys and values are [tokens, 2 * width]."""
 
     caching: bool = False
     cache: dict["Block", Tensor] = field(default_factory=dict)  # with room to grow
     memory: dict["Block", Tensor] = field(default_factory=dict)  # of an encoder's states
-    memory_visible: Tensor | None = None
-    paid: list[Tensor] | None = None  # if a list, each block adds its first token's attention [rows, heads, tokens]
-
-    def keep(self, rows: Tensor) -> None:
-        for table in (self.cache, self.memory):
-            table.update({block: held.index_select(1, rows) for block, held in table.items()})
-        if self.memory_visible is not None:
-            self.memory_visible = self.memory_visible[rows]
+    sources: Texts | None = None  # what that encoder read
+    paid: list[Tensor] | None = None  # if a list, each block adds the attention that first tokens pay
 
     def extend(self, block: "Block", new: Tensor, total: int) -> Tensor:
         """The keys and values so far, `total` tokens with the new ones."""
         if not self.caching:
-            return new
-        used, held = total - new.shape[3], self.cache.get(block)
-        if held is None or held.shape[3] < total:
-            self.cache[block] = new.new_empty(*new.shape[:3], 3 * total // 2 + 16, new.shape[4])
+            return block.stored(new)
+        used, held = total - len(new), self.cache.get(block)
+        if held is None or len(held) < total:
+            self.cache[block] = block.stored(new[:1]).new_empty(2 * total + 64, new.shape[1])
             if held is not None:
-                self.cache[block][:, :, :, :used] = held[:, :, :, :used]
-        self.cache[block][:, :, :, used:total] = new
-        return self.cache[block][:, :, :, :total]
+                self.cache[block][:used] = held[:used]
+        self.cache[block][used:total] = new
+        return self.cache[block]
 
 
 class Block(nn.Module):
@@ -82,28 +46,34 @@ class Block(nn.Module):
         super().__init__()
         self.linears, self.norms, self.heads, self.gpt = nn.ModuleDict(linears), nn.ModuleDict(norms), heads, gpt
 
-    def remember(self, states: Tensor, rows: Rows) -> Tensor:
-        """An encoder's states as this block's keys and values."""
-        return rows.split(self.linears["memory"].forward(states), 2, self.heads)
+    @property
+    def int8(self) -> bool:
+        return self.linears["feed_in"].precision == "int8"
 
-    def forward(self, x: Tensor, rows: Rows, visible: Tensor, context: Context) -> Tensor:
-        """`visible` [rows, 1, new, cached + new] says what each token attends to."""
+    def stored(self, held: Tensor) -> Tensor:
+        """Keys and values as attention will read them. Half precision errs by less than int8 products do."""
+        return held.bfloat16() if self.int8 and not held.requires_grad else held
+
+    def remember(self, states: Tensor) -> Tensor:
+        """An encoder's states as this block's keys and values."""
+        return self.stored(self.linears["memory"].forward(states))
+
+    def forward(self, x: Tensor, sight: Sight, context: Context, across: Sight | None = None) -> Tensor:
+        """`sight` says which tokens each attends to, and `across` which of an encoder's."""
         for part, norm in self.norms.items():
             y = norm.forward(x) if self.gpt else x
             y = self.linears[f"{part}_in"].forward(y)
             if part == "self":
-                split = rows.split(y, 3, self.heads)
-                keys, values = context.extend(self, split[1:], visible.shape[3])
-                y = rows.join(scaled_dot_product_attention(split[0], keys, values, visible))
+                queries, new = y.tensor_split([x.shape[1]], 1)
+                held = context.extend(self, new, len(sight.parents))
+                y = sight.attend(queries, held, self.heads)
                 if context.paid is not None:
-                    scores = split[0, :, :, :1] @ keys.mT * keys.shape[3] ** -0.5
-                    context.paid.append(scores.masked_fill(~visible[:, :, :1], -torch.inf).softmax(-1)[:, :, 0])
-            elif part == "cross":
-                (queries,), (keys, values) = rows.split(y, 1, self.heads), context.memory[self]
-                y = rows.join(scaled_dot_product_attention(queries, keys, values, context.memory_visible))
+                    context.paid.append(sight.paid(queries, held, self.heads))
+            elif across and part == "cross":
+                y = across.attend(y, context.memory[self], self.heads)
             else:
                 # The true GELU is four times as fast as a GPT's own, and differs by far less than int8 does.
-                y = gelu(y, approximate="tanh" if self.gpt and self.linears["feed_in"].precision != "int8" else "none")
+                y = gelu(y, approximate="tanh" if self.gpt and not self.int8 else "none")
             y = self.linears[f"{part}_out"].forward(y).add_(x)
             x = y if self.gpt else norm.forward(y)
         return x
@@ -125,14 +95,12 @@ class Stack(nn.Module):
         x = self.words[tokens] + self.positions[positions] + more
         return x if self.gpt else self.norm(x)
 
-    def forward(self, x: Tensor, rows: Rows, visible: Tensor, context: Context, first: int = 0) -> Tensor:
+    def forward(self, x: Tensor, sight: Sight, context: Context, across: Sight | None = None, first: int = 0) -> Tensor:
         """The last states, from those that enter the block numbered `first`."""
         for block in list(self.blocks)[first:]:
-            x = block.forward(x, rows, visible, context)
+            x = block.forward(x, sight, context, across)
         return self.norm(x) if self.gpt else x
 
-    def encode(self, tokens: Tensor, rows: Rows, context: Context, more: Tensor | float = 0.0) -> Tensor:
-        """The states of padded tokens that all see each other."""
-        return self.forward(
-            self.embed(tokens[rows.real], rows.positions, more), rows, rows.real[:, None, None], context
-        )
+    def encode(self, texts: Texts, context: Context, more: Tensor | float = 0.0) -> Tensor:
+        """The states of tokens that each see their whole text."""
+        return self.forward(self.embed(texts.tokens, texts.positions, more), texts.whole(), context)

@@ -51,8 +51,8 @@ def _careful(source: Path) -> Choose:
     return choose
 
 
-def _complete(tree: Tree, starts: Sequence[tuple[int, Path, Choose]], narrow: bool = True) -> list[list[Found]]:
-    """Carry each (row, beginning) to its end, by its own way of choosing a token. `narrow` lets finished rows go."""
+def _complete(tree: Tree, starts: Sequence[tuple[int, Path, Choose]]) -> list[list[Found]]:
+    """Carry each (row, beginning) to its end, by its own way of choosing a token."""
     found: list[dict[int, Found]] = [{} for _ in tree.requests]
     walking, end = list(enumerate(starts)), (tree.policy.end,)
     while walking:
@@ -65,14 +65,10 @@ def _complete(tree: Tree, starts: Sequence[tuple[int, Path, Choose]], narrow: bo
             elif len(path) < tree.limit(row):
                 stalled.append((number, (row, path, choose)))
         if walking := stalled:
-            # Idle rows count too: each is padded to the longest draft, in the cache and in attention.
-            busy = max(len(walking), 1 if narrow else len(tree.live))
-            ahead = max(CHEAP_TOKENS[tree.policy.device.type] // busy - 1, 0)
+            ahead = max(CHEAP_TOKENS[tree.policy.device.type] // len(walking) - 1, 0)
             paths: dict[int, list[Path]] = {}
             for _, (row, path, _) in walking:
                 paths.setdefault(row, []).append(path + draft(tree.sources[row], path)[:ahead] if ahead else path)
-            if narrow:
-                tree.narrow(paths)
             tree.grow(paths)
     return [[each[number] for number in sorted(each)] for each in found]
 
@@ -115,7 +111,6 @@ def beam(policy: Policy, requests: Sequence[Request], width: int) -> list[list[F
     tree, end = Tree(policy, requests, width), (policy.end,)
     beams: list[list[tuple[float, Path]]] = [[(0.0, ())] for _ in requests]
     while paths := {row: open_ for row, each in enumerate(beams) if (open_ := [p for _, p in each if p[-1:] != end])}:
-        tree.narrow(paths)
         tree.grow(paths)
         for row in paths:
             longer = [(score, path) for score, path in beams[row] if path[-1:] == end]
@@ -139,19 +134,15 @@ class Search:
         self._tried: list[set[Path]] = [set() for _ in requests]  # every prefix of each request's candidates
         self.first = self._follow([(row, ()) for row in range(len(requests))])
 
-    def _follow(self, starts: Sequence[tuple[int, Path]], last: bool = False) -> list[list[Found]]:
-        found = _complete(self._tree, [(row, start, self._choosers[row]) for row, start in starts], narrow=last)
+    def _follow(self, starts: Sequence[tuple[int, Path]]) -> list[list[Found]]:
+        found = _complete(self._tree, [(row, start, self._choosers[row]) for row, start in starts])
         for row, path in [*starts, *((row, each.path) for row, group in enumerate(found) for each in group)]:
             self._tried[row].update(path[:length] for length in range(len(path) + 1))
         return found
 
     @torch.no_grad()
-    def widen(self, parents: Mapping[int, Sequence[Path]], width: int, last: bool = False) -> list[list[Found]]:
-        """For each row, candidates that leave a parent where the model was least sure, and then go on greedily.
-
-        A row that is left out cannot be widened later, and after the `last` widening, none can.
-        """
-        self._tree.narrow(parents, 1.0)
+    def widen(self, parents: Mapping[int, Sequence[Path]], width: int) -> list[list[Found]]:
+        """For each row, candidates that leave a parent where the model was least sure, and then go on greedily."""
         starts = []
         for row, paths in parents.items():
             regrets: dict[Path, float] = {}
@@ -163,4 +154,4 @@ class Search:
                             regrets[start] = options[0][1] - log_prob
             likeliest = sorted(regrets, key=regrets.__getitem__)[:width]
             starts += [(row, start) for start in likeliest if regrets[start] < MAX_REGRET]
-        return self._follow(starts, last)
+        return self._follow(starts)

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from stylelab.models import adapters
+from stylelab.models.attention import Texts
 from stylelab.models.bases import Base
-from stylelab.models.blocks import Block, Context, Rows, Stack, pad
+from stylelab.models.blocks import Block, Context, Stack
 from stylelab.models.policy import Policy, Request, encode
 
 MASK = "\ue000"  # stands for BART's mask token in a noised training source; a private-use character
@@ -39,7 +40,7 @@ class Joint(Policy):
         return prompt(self.tokenizer, request, self.start, self.end)
 
     def begin(self, requests: Sequence[Request], caching: bool) -> Context:
-        tokens, real = pad([self.prompt(request) for request in requests], self.device)
-        states = self.encoder.encode(tokens, rows := Rows(real), Context())
-        memory = {block: block.remember(states, rows) for block in cast(list[Block], self.decoder.blocks)}
-        return Context(caching, memory=memory, memory_visible=real[:, None, None])
+        sources = Texts([self.prompt(request) for request in requests], self.device)
+        states = self.encoder.encode(sources, Context())
+        memory = {block: block.remember(states) for block in cast(list[Block], self.decoder.blocks)}
+        return Context(caching, memory=memory, sources=sources)

@@ -2,16 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from stylelab.models import adapters
 from stylelab.models.bases import Base
-from stylelab.models.blocks import Context, Rows, Stack, pad
+from stylelab.models.blocks import Context, Stack
+from stylelab.models.layout import Layout
 from stylelab.models.output import Output
 from stylelab.styles import Target
 
@@ -56,12 +55,13 @@ class Policy(nn.Module, ABC):
     @abstractmethod
     def begin(self, requests: Sequence[Request], caching: bool) -> Context: ...
 
-    def read(self, context: Context, layouts: Sequence["Layout"], picks: Sequence[tuple[int, int]]) -> Tensor:
-        """Run the layouts' pending tokens, and give the states of those picked, by row and place among the pending."""
-        starts = [0, *accumulate(len(layout.pending) for layout in layouts)]
-        tokens, positions, real, visible = flush(layouts, self.device)
-        states = self.decoder.forward(self.decoder.embed(tokens, positions), Rows(real), visible, context)
-        return states[torch.tensor([starts[row] + place for row, place in picks], device=self.device)]
+    def read(self, context: Context, layout: Layout, places: Sequence[int]) -> Tensor:
+        """Run the layout's pending tokens, and give the states of those at `places`."""
+        picks = torch.tensor(places, device=self.device) - layout.used
+        pending, sight = layout.flush(self.device)
+        tokens, positions, rows = zip(*pending, strict=True)
+        x = self.decoder.embed(*torch.tensor([tokens, positions], device=self.device))
+        return self.decoder.forward(x, sight, context, context.sources and context.sources.seen_by(list(rows)))[picks]
 
     @property
     def device(self) -> torch.device:
@@ -84,72 +84,32 @@ class Policy(nn.Module, ABC):
     def distribution(self, states: Tensor, extras: list[list[int]]) -> Tensor:
         """Log-probabilities [states, shortlist + extras] of the next token, given each state's extras."""
         logits = self.output.forward(states)
-        if any(extras):
-            tokens, real = pad(extras, self.device)
-            extra = (self.decoder.words[tokens] * states[:, None]).sum(2).masked_fill(~real, -torch.inf)
+        if most := max(map(len, extras)):
+            tokens = torch.tensor([each + [-1] * (most - len(each)) for each in extras], device=self.device)
+            extra = (self.decoder.words[tokens] * states[:, None]).sum(2).masked_fill(tokens < 0, -torch.inf)
             logits = torch.cat([logits, extra], 1)
         return logits.log_softmax(-1)
 
     def log_probs(self, requests: Sequence[Request], rewrites: Sequence[Sequence[str]]) -> list[list[Tensor]]:
         """The log-probability of each token, end included, of each request's rewrites, with gradients.
 
-        A request's rewrites share one row, so its source and their common beginnings are computed once.
+        A request's rewrites share one tree, so its source and their common beginnings are computed once.
         """
         extras = [self.extras(request.source, *texts) for request, texts in zip(requests, rewrites, strict=True)]
-        layouts, picks, lengths = [], [], []
+        layout, picks, lengths = Layout(), [], []
         asked: dict[tuple[int, int], int] = {}  # (row, place) -> its number
         for row, (request, texts) in enumerate(zip(requests, rewrites, strict=True)):
-            lead, layout = tuple(self.lead(request)), Layout()
+            lead = tuple(self.lead(request))
             columns = {token: len(self.shortlist) + i for i, token in enumerate(extras[row])}
             for text in texts:
                 tokens = (*self.encode(text), self.end)
-                places = layout.add(lead + tokens[:-1])[len(lead) - 1 :]
+                places = layout.add(row, lead + tokens[:-1])[len(lead) - 1 :]
                 picks += [
                     (asked.setdefault((row, place), len(asked)), self.column.get(token, columns.get(token, 0)))
                     for place, token in zip(places, tokens, strict=True)
                 ]
                 lengths.append(len(tokens))
-            layouts.append(layout)
-        states = self.read(self.begin(requests, caching=False), layouts, list(asked))
+        states = self.read(self.begin(requests, caching=False), layout, [place for _, place in asked])
         table = self.distribution(states, [extras[row] for row, _ in asked])
         parts = iter(table[tuple(torch.tensor(picks, device=self.device).T)].split(lengths))
         return [[next(parts) for _ in texts] for texts in rewrites]
-
-
-class Layout:
-    """One row of a decoder's input as a tree: each token sees only its ancestors, and is computed once."""
-
-    def __init__(self) -> None:
-        self.places: dict[tuple[int, int], int] = {}  # (parent's place, token) -> place in the row
-        self.pending: list[tuple[int, list[int]]] = []  # tokens not yet run, each with its path of places
-        self.used = 0  # places taken by earlier passes, padding included
-
-    def add(self, tokens: Sequence[int]) -> list[int]:
-        """Add a path from the root, and return the place of each of its tokens."""
-        path: list[int] = []
-        for token in tokens:
-            key = (path[-1] if path else -1, token)
-            if key not in self.places:
-                self.places[key] = self.used + len(self.pending)
-                self.pending.append((token, [*path, self.places[key]]))
-            path.append(self.places[key])
-        return path
-
-
-def flush(layouts: Sequence[Layout], device: torch.device) -> list[Tensor]:
-    """The pending tokens and their positions, flat; their places in padded rows; and what each may see.
-
-    The layouts have all been flushed together.
-    """
-    pending = [each for layout in layouts for each in layout.pending]
-    counts = np.array([len(layout.pending) for layout in layouts])
-    real = np.arange(width := int(counts.max())) < counts[:, None]
-    visible = np.zeros((len(layouts), 1, width, layouts[0].used + width), dtype=bool)
-    visible[..., 0] = True  # padding must attend to something
-    lengths = np.array([len(path) for _, path in pending])
-    rows, places = (each.repeat(lengths) for each in real.nonzero())
-    visible[rows, 0, places, list(chain.from_iterable(path for _, path in pending))] = True
-    for layout in layouts:
-        layout.pending, layout.used = [], layout.used + width
-    tokens = np.array([token for token, _ in pending])
-    return [torch.from_numpy(each).to(device) for each in (tokens, lengths - 1, real, visible)]

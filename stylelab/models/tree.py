@@ -1,10 +1,10 @@
 """A batch of requests, and all that a model has said so far about how their rewrites could go on."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-import torch
-
-from stylelab.models.policy import Layout, Policy, Request
+from stylelab.models.layout import Layout
+from stylelab.models.policy import Policy, Request
+from stylelab.turns import TURN
 
 POSITIONS = 1024  # of both architectures; a draft can run a source's length past a rewrite
 Path = tuple[int, ...]  # the beginning of a rewrite
@@ -12,10 +12,7 @@ Options = list[tuple[int, float]]  # the likeliest next tokens with their log-pr
 
 
 class Tree:
-    """Each request has one row of the decoder's cache, however many rewrites are being tried for it.
-
-    The cache only grows: beams, samples and rejected drafts are branches, kept apart by the attention mask.
-    """
+    """A request's number is its row. The cache only grows: beams, samples and rejected drafts are branches."""
 
     def __init__(self, policy: Policy, requests: Sequence[Request], options: int) -> None:
         self.policy, self.requests = policy, requests
@@ -24,36 +21,28 @@ class Tree:
         self.known: list[dict[Path, Options]] = [{} for _ in requests]
         self._leads = [tuple(policy.lead(request)) for request in requests]
         self._extras = [policy.extras(request.source) for request in requests]
-        self._layouts = [Layout() for _ in requests]
-        self.live = list(range(len(requests)))
+        self._layout = Layout()
         self._context = policy.begin(requests, caching=True)
 
     def limit(self, row: int) -> int:
         """The most tokens that a rewrite may have. One that runs on is dropped, never cut."""
         return min(len(self.sources[row]) * 3 // 2 + 12, POSITIONS - len(self._leads[row]) - len(self.sources[row]))
 
-    def narrow(self, rows: Collection[int], share: float = 0.6) -> None:
-        """Only these rows will grow from now on. The others leave the cache once these are under `share` of it."""
-        if len(rows) < share * len(self.live):  # a few idle rows cost less than copying the cache
-            kept = [index for index, row in enumerate(self.live) if row in rows]
-            self._context.keep(torch.tensor(kept, device=self.policy.device))
-            self.live = [self.live[index] for index in kept]
-
     def grow(self, paths: Mapping[int, Sequence[Path]]) -> None:
-        """Learn, in one pass, the options after every prefix of the paths."""
-        asked: dict[tuple[int, int], Path] = {}  # (index among the live rows, place in this pass) -> path
-        for index, row in enumerate(self.live):
-            layout, lead = self._layouts[row], self._leads[row]
-            for path in paths.get(row, ()):
-                for length, place in enumerate(layout.add(lead + path)[len(lead) - 1 :]):
-                    if place >= layout.used:
-                        asked[index, place - layout.used] = path[:length]
-        states = self.policy.read(self._context, [self._layouts[row] for row in self.live], list(asked))
-        table = self.policy.distribution(states, [self._extras[self.live[index]] for index, _ in asked])
+        """Learn, in one pass, the options after every prefix of each row's paths."""
+        TURN.give_way()
+        asked: dict[int, tuple[int, Path]] = {}  # by place in the layout
+        for row, group in paths.items():
+            lead = self._leads[row]
+            for path in group:
+                for length, place in enumerate(self._layout.add(row, lead + path)[len(lead) - 1 :]):
+                    if place >= self._layout.used:
+                        asked[place] = row, path[:length]
+        states = self.policy.read(self._context, self._layout, list(asked))
+        table = self.policy.distribution(states, [self._extras[row] for row, _ in asked.values()])
         values, columns = (part.tolist() for part in table.topk(self.count))
         shortlist = self.policy.shortlist
-        for ((index, _), path), log_probs, best in zip(asked.items(), values, columns, strict=True):
-            row = self.live[index]
+        for (row, path), log_probs, best in zip(asked.values(), values, columns, strict=True):
             tokens = [shortlist[c] if c < len(shortlist) else self._extras[row][c - len(shortlist)] for c in best]
             self.known[row][path] = list(zip(tokens, log_probs, strict=True))
 

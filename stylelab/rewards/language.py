@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from stylelab.models import adapters
+from stylelab.models.attention import Texts
 from stylelab.models.bases import Base
 from stylelab.models.batching import in_batches
-from stylelab.models.blocks import Context, Rows, pad
+from stylelab.models.blocks import Context
 from stylelab.models.output import Output
 from stylelab.words import Span
 
@@ -47,18 +48,16 @@ class LanguageModels(nn.Module):
     def forward(self, rows: list[list[int]], names: Sequence[str]) -> tuple[list[Tensor], Tensor]:
         """Under each model, the states [tokens, width] that predict the rows' tokens; and those tokens."""
         device = self.stack.words.device
-        targets, real = pad(rows, device)
-        inputs, _ = pad([[self.end, *row[:-1]] for row in rows], device)
-        causal = torch.ones(1, 1, inputs.shape[1], inputs.shape[1], dtype=torch.bool, device=device).tril()
-        shared = self.stack.embed(inputs[real], (places := Rows(real)).positions)
+        inputs = Texts([[self.end, *row[:-1]] for row in rows], device)
+        shared, sight = self.stack.embed(inputs.tokens, inputs.positions), inputs.causal()
         for block in self.stack.blocks[:-ADAPTED_LAYERS]:
-            shared = block(shared, places, causal, Context())
+            shared = block(shared, sight, Context())
         states = []
         for name in names:
             for layer in self.layers.values():
                 layer.active = self.names.index(name)
-            states.append(self.stack(shared, places, causal, Context(), -ADAPTED_LAYERS))
-        return states, targets[real]
+            states.append(self.stack(shared, sight, Context(), first=-ADAPTED_LAYERS))
+        return states, torch.tensor([token for row in rows for token in row], device=device)
 
     @torch.inference_mode()
     def read(self, texts: Sequence[str], names: Sequence[str], expected: bool = False) -> list[Likelihood]:

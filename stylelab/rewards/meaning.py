@@ -11,9 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from stylelab.models.attention import Texts
 from stylelab.models.bases import Base
 from stylelab.models.batching import in_batches
-from stylelab.models.blocks import Context, Rows, pad
+from stylelab.models.blocks import Context
 from stylelab.rewards.style import MAX_PIECES
 
 MATCHED = 0.55  # the cosine from which a piece counts as wholly matched
@@ -36,8 +37,8 @@ class Meaning(nn.Module):
     def _pieces(self, texts: list[str]) -> list[tuple[Tensor, Tensor]]:
         """Each text's unit vectors, and how much each counts."""
         encoded = [self.tokenizer.encode(text) for text in texts]
-        ids, real = pad([each.ids for each in encoded], self.segment.device)
-        states = normalize(self.encoder.encode(ids, Rows(real), Context(), self.segment)).cpu()
+        pieces = Texts([each.ids for each in encoded], self.segment.device)
+        states = normalize(self.encoder.encode(pieces, Context(), self.segment)).cpu()
         letters = (
             torch.tensor([sum(map(str.isalnum, text[start:end])) for start, end in each.offsets])
             for text, each in zip(texts, encoded, strict=True)

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 
 from stylelab import words
 from stylelab.models import adapters
+from stylelab.models.attention import Texts
 from stylelab.models.bases import Base
 from stylelab.models.batching import in_batches, together
-from stylelab.models.blocks import Context, Rows, pad
+from stylelab.models.blocks import Context
 
 MAX_PIECES = 254
 
@@ -63,14 +64,12 @@ class Classifier(nn.Module):
         """Logits [texts, styles + 1] and, on request, each text's attention on its words [layers, heads, words]."""
         device = self.output.weight.device
         encoded = [self.tokenizer.encode(text) for text in texts]
-        ids, real = pad([each.ids for each in encoded], device)
+        inputs = Texts([each.ids for each in encoded], device)
         # An uncased base's second segment embedding is put to a new use: it marks pieces that hold a capital.
         pieces = (text[a:b] for text, each in zip(texts, encoded, strict=True) for a, b in each.offsets)
         capitals = self.segments[torch.tensor([int(piece != piece.lower()) for piece in pieces], device=device)]
-        states = self.encoder.encode(
-            ids, rows := Rows(real), context := Context(paid=[] if attention else None), capitals
-        )
-        logits = self.output(states[rows.positions == 0])
+        states = self.encoder.encode(inputs, context := Context(paid=[] if attention else None), capitals)
+        logits = self.output(states[inputs.positions == 0])
         if not context.paid:
             return logits, []
         paid = torch.stack(context.paid, 1).cpu()  # [texts, layers, heads, pieces]

@@ -10,8 +10,8 @@ import torch
 from benchmarks.plain import plain_model
 from stylelab.models import batching, decoding
 from stylelab.models.batching import in_batches, together
-from stylelab.models.policy import Layout, Request, flush
-from stylelab.models.tree import Tree
+from stylelab.models.layout import Layout
+from stylelab.models.policy import Request
 from stylelab.turns import TURN
 
 REQUESTS = [
@@ -41,10 +41,10 @@ def plain_log_probs(network, policy, request, path):
 
 
 def widened(policy, requests):
-    """Two rounds of branches from the first request's rewrite, after the other rows have left the cache."""
+    """Two rounds of branches from the first request's rewrite."""
     search = decoding.Search(policy, requests, 4)
     found = search.first[0] + search.widen({0: [search.first[0][0].path]}, 3)[0]
-    found += search.widen({0: [each.path for each in found[:2]]}, 4, last=True)[0]
+    found += search.widen({0: [each.path for each in found[:2]]}, 4)[0]
     assert len({each.path for each in found}) == len(found) > 2
     return [found, *search.first[1:]]
 
@@ -118,10 +118,10 @@ def test_the_draft_picks_the_source_up_again_after_an_edit(path, guess):
 
 def test_branches_share_their_beginning_and_do_not_see_each_other():
     layout = Layout()
-    assert (layout.add([5, 6, 7]), layout.add([5, 8])) == ([0, 1, 2], [0, 3])
-    tokens, positions, _, visible = flush([layout], torch.device("cpu"))
-    assert (tokens.tolist(), positions.tolist()) == ([5, 6, 7, 8], [0, 1, 2, 1])
-    assert visible[0, 0].int().tolist() == [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0], [1, 0, 0, 1]]
+    assert (layout.add(0, [5, 6, 7]), layout.add(1, [5]), layout.add(0, [5, 8])) == ([0, 1, 2], [3], [0, 4])
+    pending, sight = layout.flush(torch.device("cpu"))
+    assert pending == [(5, 0, 0), (6, 1, 0), (7, 2, 0), (5, 0, 1), (8, 1, 0)]
+    assert (sight.parents.tolist(), sight.tips.tolist()) == ([-1, 0, 1, -1, 0], [0, 1, 2, 3, 4])
 
 
 def test_running_out_of_memory_halves_the_batch_and_keeps_the_order():
@@ -157,9 +157,25 @@ def test_caution_keeps_a_source_token_against_a_doubtful_edit_but_not_a_sure_one
     assert choose([(9, -0.7), (6, -0.9)], (5, 6)) == 9
 
 
-def test_a_straggler_gets_no_draft_while_many_finished_rows_are_held(tiny_lab, model, monkeypatch):
-    monkeypatch.setattr(decoding, "draft", lambda *_: pytest.fail("a draft would pad every row"))
-    tree = Tree(tiny_lab.policy(model), REQUESTS[:1] * decoding.CHEAP_TOKENS["cpu"], 1)
-    with torch.no_grad():
-        found = decoding._complete(tree, [(0, (), decoding._best)], narrow=False)
-    assert (len(found[0]), len(tree.live)) == (1, decoding.CHEAP_TOKENS["cpu"])
+def test_a_long_batch_gives_way_between_passes_but_the_one_that_it_let_in_does_not():
+    order = []
+
+    def wait_for(count):
+        while len(TURN._queue) < count:
+            time.sleep(0.001)
+
+    def visitor():
+        with TURN:
+            TURN.give_way()
+            order.append("visitor")
+
+    with ThreadPoolExecutor() as pool, TURN:
+        pool.submit(visitor)
+        wait_for(2)
+        with TURN:
+            TURN.give_way()
+        order.append("nested")
+        TURN.give_way()
+        order.append("batch")
+    assert order == ["nested", "visitor", "batch"]
+    assert not TURN._queue

@@ -50,7 +50,7 @@ import torch
 from stylelab.models.products import product
 torch.cpu._is_vnni_supported = lambda: False
 x = torch.zeros(4, 256)
-x[:, ::64] = 1  # rotated, every feature is at the top of its range
+x[:, :4] = 1  # rotated, every feature is at the top of its range
 print(product(x.clone(), None, "int8")(x).mean().item())
 """
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
@@ -67,3 +67,13 @@ def test_gradients_pass_through_a_frozen_layer(operands, precision):
     found = torch.autograd.grad(layer(x.requires_grad_()).square().sum(), [x, layer.down[0]])
     wanted = torch.autograd.grad((x @ (weight + adapters.SCALE * up @ down).T + bias).square().sum(), [x, down])
     assert max(map(error, found, wanted)) < 0.03
+
+
+@int8
+@pytest.mark.parametrize("width", [3, 10, 67, 384])
+def test_int8_takes_any_width_and_any_number_of_tokens(width):
+    torch.manual_seed(0)
+    weight = torch.randn(20, width)
+    multiply = product(weight, None, "int8")
+    for x in (torch.randn(count, width) for count in (1, 5, 67, 131)):
+        assert error(multiply(x), x @ weight.T) < 0.03

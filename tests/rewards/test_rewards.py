@@ -12,6 +12,7 @@ from stylelab.rewards.discriminator import contrast, discriminator_reward
 from stylelab.rewards.fluency import fluency_reward
 from stylelab.rewards.language import FLUENCY
 from stylelab.rewards.style import Reading, style_reward
+from training.run import RECIPES
 
 ATTENTION = [0.1, 0.5, 0.05, 0.3, 0.05]
 
@@ -62,10 +63,10 @@ def test_a_shared_trunk_gives_what_a_whole_language_model_gives(tiny_lab, name, 
 
 
 def test_each_styles_language_model_prefers_its_own_style(tiny_lab):
-    sunny, gloomy = tiny_lab.rewards.language.read(
-        ["The room was fine here.", "The room was grim here."], ["sunny", "gloomy"]
-    )
-    assert contrast(sunny.log_probs, "sunny", ["gloomy"]) > 0 > contrast(gloomy.log_probs, "sunny", ["gloomy"])
+    for own, other in (("sunny", "gloomy"), ("gloomy", "sunny")):
+        texts = (RECIPES / "tiny" / f"{own}.txt").read_text().splitlines()
+        read = tiny_lab.rewards.language.read(texts, [own, other])
+        assert sum(contrast(each.log_probs, own, [other]) > 0 for each in read) > 0.7 * len(texts)
 
 
 def test_a_classifier_reads_and_attends_as_plain_transformers_does(tiny_lab):

@@ -12,13 +12,12 @@ import random
 
 from torch import Tensor
 
-from stylelab.models.blocks import pad
 from stylelab.models.joint import prompt
 from stylelab.models.policy import Request
 from training.loop import batches, fit, trainable
 from training.run import Pair, Run, Settings
 from training.stages.joint import denoising_pairs
-from training.whole import BOS, EOS, Whole
+from training.whole import BOS, EOS, Whole, pad
 
 SHARED = True
 

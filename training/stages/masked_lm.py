@@ -13,11 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from stylelab.models.blocks import pad
 from training.loop import batches, fit, trainable
 from training.run import Run, Settings
 from training.stages.classifiers import by_origin
-from training.whole import Whole
+from training.whole import Whole, pad
 
 SHARED = True
 CHOSEN, MASKED, REPLACED = 0.15, 0.8, 0.1
