@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -13,6 +14,7 @@ PERSONS = [
 ]
 STUTTER = re.compile(r"\b([a-z]+)(?:,? and|,|,? but)? \1\b")
 STAMMER = re.compile(r"([a-z]{4,})\1|([a-z][a-z.])\2\2|\b((?:\w+ ){2,3})\3")
+NAME_LEAD = 2  # "However" comes a little before "however", and "John" far before "john"
 LONG_WORD = 8  # letters
 STAND_IN = re.compile(r"\[[A-Z]{1,2}\]")
 GLUED = re.compile(rf"(?<=\w){STAND_IN.pattern}|{STAND_IN.pattern}(?=\w)")
@@ -29,13 +31,36 @@ def profanities(text: str) -> set[str]:
     return set(words.split(text.lower())) & _word_list()
 
 
+def _headline(tokens: Sequence[str]) -> bool:
+    """In a headline, or in shouting, capitals mark nothing."""
+    alphabetic = [token for token in tokens if token.isalpha()]
+    return len(alphabetic) > 2 and all(token[0].isupper() for token in alphabetic)
+
+
+def recased(source: str, rewrite: str, encode: Callable[[str], Sequence[int]]) -> bool:
+    """Whether an acronym, or a name that opens the sentence, has lost capitals. Its place cannot tell it from a word.
+
+    A byte-pair vocabulary can: it is in order of frequency, and has an ordinary word whole, and sooner in lower case.
+    """
+    before, after = (re.findall(r"[A-Za-z]{2,}", text) for text in (source, rewrite))
+    if _headline(before):
+        return False
+    for word in set(before) - set(after):
+        article = r"(?<!the )(?<!\ba )(?<!\ban )" * word.istitle()  # "Bagels" may become "the bagels"
+        if word.islower() or not re.search(rf"(?i){article}\b{word}\b", rewrite):
+            continue
+        lower, typed = encode(word.lower()), encode(word)
+        if len(lower) > 1 or (len(typed) == 1 and NAME_LEAD * typed[0] < lower[0]):
+            return True
+    return False
+
+
 def protected(text: str) -> Counter[str]:
     """What must come through as it is: numbers, names, and the stand-ins for links and emoji."""
     tokens = words.split(text)
     found = Counter(STAND_IN.findall(text)) + Counter(re.findall(r"[$]?\d+(?:[.,:/-]\d+)*%?", text))
-    alphabetic = [token for token in tokens if token.isalpha()]
-    if len(alphabetic) > 2 and all(token[0].isupper() for token in alphabetic):
-        return found  # a headline, or shouting: capitals mark nothing
+    if _headline(tokens):
+        return found
     for place, token in enumerate(tokens):
         opens = not place or (tokens[place - 1] in SENTENCE_ENDS and tokens[place - 2] not in ABBREVIATIONS)
         stem = token.removesuffix("'s")

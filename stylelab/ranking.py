@@ -17,8 +17,10 @@ from stylelab.results import Decoding
 from stylelab.rewards.content import overlap
 from stylelab.rewards.models import RewardModels, Verdict, chance, has
 
-SURE = 0.7  # the classifiers' probability at which a search stops
+SURE, ENOUGH = 0.7, 0.65  # the classifiers' probability at which a search stops: at once, and after it has widened
 WIDENINGS = (0.5, 1.0)  # each one's new candidates, as a share of the decoding's width
+CAUTION = 0.9  # in nats; how much likelier than the source's token an edit must be
+REWORDING_CAUTION = 0.2  # in a paraphrase, where it is the wording that has to change
 KEPT_WEIGHT, MODEL_WEIGHT, STRAIN_WEIGHT = 1.5, 0.2, 1.0
 
 
@@ -78,7 +80,8 @@ def candidates(
     elif decoding.method == "greedy":
         add(decode.greedy(policy, requests))
     else:
-        search, rows = decode.Search(policy, requests, decoding.width), list(range(len(requests)))
+        cautions = [REWORDING_CAUTION if rewards.paraphrases(each.to) else CAUTION for each in requests]
+        search, rows = decode.Search(policy, requests, decoding.width, cautions), list(range(len(requests)))
         add(search.first)
         for share in WIDENINGS:
             if rows := [row for row in rows if not _settled(pools[row], not insist or insist[row])]:
@@ -94,10 +97,10 @@ def _fault(policy: Policy, source: str, rewrite: str) -> str:
     new = [word for word in re.findall(r"[A-Za-z]+", rewrite) if word.lower() not in known and len(word) > 3]
     if any(token not in policy.column for word in new for token in policy.encode(word)[1:]):
         return "makes up a word"
-    return guards.fault(source, rewrite)
+    return "changes a name" if guards.recased(source, rewrite, policy.encode) else guards.fault(source, rewrite)
 
 
 def _settled(pool: list[Ranked], insist: bool) -> bool:
     if not pool or pool[0].fault:
         return False
-    return not insist or sureness(pool[0].verdict) >= SURE or (len(pool) > 1 and reached(pool[0].verdict))
+    return not insist or sureness(pool[0].verdict) >= (ENOUGH if len(pool) > 1 else SURE)

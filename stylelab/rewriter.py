@@ -72,6 +72,7 @@ def rewrite(
         return [pool[:1] for pool in ranking.candidates(policy, rewards, requests, decoding, insist)]
 
     budget = BATCH_CHARACTERS // (decoding.width // 2 + 1 if decoding.method in ("beam", "top-p") else 1)
+    budget //= 2 if rewards.paraphrases(target) else 1  # nearly every search for one widens, which fills the cache
     jobs = [(Request(piece.masked.text, target), insist) for piece, insist in work]
     pools = together((policy, decoding), run, jobs, lambda job: _cost(job[0].source), budget)
     for (piece, _), pool in zip(work, pools, strict=True):

@@ -29,7 +29,7 @@ STAND_INS = ["[" + "".join(letters) + "]" for size in (1, 2) for letters in prod
 
 def sentences(text: str) -> list[Span]:
     """Where the sentences are. Line breaks, list marks, and white space or emoji at either end lie outside them."""
-    found = []
+    found, text = [], regex.sub(LINK, _uncuttable, text)
     for line in LINE.finditer(text):
         start = OPENING.match(text, line.start(), line.end()).end()
         for boundary in _boundaries(text[start : line.end()], start):
@@ -39,6 +39,11 @@ def sentences(text: str) -> list[Span]:
                 if regex.search(r"\p{L}", text[first:last]):
                     found.append((first, last))
     return found
+
+
+def _uncuttable(link: Any) -> str:
+    """A link as the splitter may see it. One that is too long to share a part lies between sentences, like a break."""
+    return "\n" * len(link[0]) if len(link[0]) > MAX_SENTENCE // 2 else re.sub(r"(?<=.)\W", "x", link[0])
 
 
 def _boundaries(line: str, offset: int) -> Iterator[Span]:

@@ -132,3 +132,14 @@ def test_a_sound_rewrite_passes(source, rewrite):
 def test_a_long_quotation_is_still_split_into_its_sentences(opening, closing):
     text = f"He said {opening}Go away. " + "The soup wasn't warm. " * 30 + f"Never again{closing}, and left."
     assert [text[a:b] for a, b in sentences(text)][1:-1] == ["The soup wasn't warm."] * 30
+
+
+@pytest.mark.parametrize(
+    "link",
+    ["http://a.com/P.jsp?MID=36&Id=2", "www.a.com/Hi!There.Now", "Bo.Li@Ab.Com", "https://a.b/" + "c?D." * 150 + "e"],
+)
+def test_no_sentence_begins_or_ends_inside_a_link(link):
+    text = f"It is bad. See {link} for more. Why?"
+    start, found = text.index(link), sentences(text)
+    assert [cut for span in found for cut in span if start < cut < start + len(link)] == []
+    assert [text[slice(*span)] for span in (found[0], found[-1])] == ["It is bad.", "Why?"]

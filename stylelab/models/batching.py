@@ -10,6 +10,7 @@ from stylelab.turns import TURN
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+SMALL = 1500  # the most that a call may bring to a shared batch, which gives way to nobody
 
 
 def in_batches(
@@ -54,7 +55,7 @@ def together(
 
     Calls of one kind must have the same `run`. A pass costs little more for ten visitors' sentences than for one's.
     """
-    if not items or sum(map(size, items)) > budget // 4:
+    if not items or sum(map(size, items)) > min(budget // 4, SMALL):
         return in_batches(run, items, size, budget)
     _waiting.append(own := _Call(kind, items))
     try:

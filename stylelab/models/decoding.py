@@ -16,7 +16,6 @@ from stylelab.models.tree import Options, Path, Tree
 
 CHEAP_TOKENS = {"cpu": 24, "mps": 128, "cuda": 512}  # tokens in a pass before arithmetic outweighs reading weights
 SAMPLED_OPTIONS = 50  # top-p draws from at most this many tokens
-CAUTION = 0.4  # in nats; how much likelier than the source's token an edit must be, in a search
 MAX_REGRET = 12.0  # in nats; a branch less likely than this, against greedy, is never worth reading
 
 Choose = Callable[[Options, Path], int]  # the next token, from the options after a path
@@ -41,11 +40,11 @@ def _best(options: Options, path: Path) -> int:
     return options[0][0]
 
 
-def _careful(source: Path) -> Choose:
-    """Greedy, but an unused token of the source gains a little, so that a doubtful edit is not made."""
+def _careful(source: Path, caution: float) -> Choose:
+    """Greedy, but an unused token of the source gains `caution` nats, so that a doubtful edit is not made."""
 
     def choose(options: Options, path: Path) -> int:
-        close = (each for each in options if each[1] > options[0][1] - CAUTION)
+        close = (each for each in options if each[1] > options[0][1] - caution)
         return next((token for token, _ in close if source.count(token) > path.count(token)), options[0][0])
 
     return choose
@@ -128,9 +127,9 @@ class Search:
     """
 
     @torch.no_grad()
-    def __init__(self, policy: Policy, requests: Sequence[Request], width: int) -> None:
+    def __init__(self, policy: Policy, requests: Sequence[Request], width: int, cautions: Sequence[float]) -> None:
         self._tree = Tree(policy, requests, width + 1)
-        self._choosers = [_careful(source[:-1]) for source in self._tree.sources]
+        self._choosers = [_careful(each[:-1], nats) for each, nats in zip(self._tree.sources, cautions, strict=True)]
         self._tried: list[set[Path]] = [set() for _ in requests]  # every prefix of each request's candidates
         self.first = self._follow([(row, ()) for row in range(len(requests))])
 

@@ -122,12 +122,16 @@ class RewardModels:
             for text, target in zip(texts, targets, strict=True)
         ]
 
+    def paraphrases(self, target: Target) -> set[str]:
+        """The target's axes on which a rewrite must keep its meaning."""
+        return {axis_of(self.axes, style) for style in target}.intersection(self.bundle.manifest.paraphrases)
+
     def strain(self, sources: Sequence[str], texts: Sequence[str], targets: Sequence[Target]) -> list[float]:
         """How far each rewrite changes what must stay: 1 at the limit, and 0 where the meaning may change."""
         paraphrases, strains = self.bundle.manifest.paraphrases, [0.0] * len(texts)
         for target in dict.fromkeys(targets):
             axes = {axis_of(self.axes, style) for style in target}
-            if not (kept := axes.intersection(paraphrases)):
+            if not (kept := self.paraphrases(target)):
                 continue
             rows = [row for row, each in enumerate(targets) if each == target]
             old, new = [sources[row] for row in rows], [texts[row] for row in rows]

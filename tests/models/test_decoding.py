@@ -42,7 +42,7 @@ def plain_log_probs(network, policy, request, path):
 
 def widened(policy, requests):
     """Two rounds of branches from the first request's rewrite."""
-    search = decoding.Search(policy, requests, 4)
+    search = decoding.Search(policy, requests, 4, [0.4] * len(requests))
     found = search.first[0] + search.widen({0: [search.first[0][0].path]}, 3)[0]
     found += search.widen({0: [each.path for each in found[:2]]}, 4)[0]
     assert len({each.path for each in found}) == len(found) > 2
@@ -151,7 +151,7 @@ def test_waiting_calls_of_one_kind_share_a_batch_and_each_gets_its_own_results()
 
 
 def test_caution_keeps_a_source_token_against_a_doubtful_edit_but_not_a_sure_one_and_only_once():
-    choose = decoding._careful((5, 6))
+    choose = decoding._careful((5, 6), 0.4)
     assert choose([(9, -0.7), (6, -0.9)], (5,)) == 6
     assert choose([(9, -0.1), (6, -2.5)], (5,)) == 9
     assert choose([(9, -0.7), (6, -0.9)], (5, 6)) == 9

@@ -2,8 +2,8 @@
 
 Departures from the paper: the base is a small BERT with an adapter, and there is a class for "neither", so that a
 neutral or half-changed sentence need not pass for one of the styles. It is also taught with joined sentences: two of
-one style keep it, and two of different styles are "neither". And it is taught that formality
-is more than capitals and full stops: a sentence does not cross to the other style when only those change.
+one style keep it, and two of different styles are "neither", as is a rewrite that stops half way. And it is taught that
+formality is more than capitals and full stops: a sentence does not change style when only those do.
 """
 
 import random
@@ -16,18 +16,20 @@ from torch.nn.functional import cross_entropy
 
 from stylelab.models import adapters
 from stylelab.rewards.style import Classifier
+from training.contrasts import Example, contrasts
 from training.loop import batches, draw, fit, trainable
 from training.rules.swapping import lower_first
 from training.run import Run, Sentence, Settings
 
 SHARED = True
-Example = tuple[str, list[float]]
 
 
 class Config(Settings):
     examples: dict[str, int] | int = 8000  # for each axis, or for the axes named
     joined: dict[str, int] = {}  # further examples made by joining two sentences, by axis
     retyped: dict[str, int] = {}  # further examples with the other style's case and punctuation, by axis
+    pairs: list[str] = []  # stages whose pairs give further examples, for an axis of two styles
+    again: bool = False  # go on from the classifier that the run has
     rank: int = 16
     lr: float = 1.2e-3
     batch: int = 32
@@ -71,21 +73,27 @@ def retyped(run: Run, axis: str, count: int, generator: random.Random) -> list[E
     return examples
 
 
+def examples_for(run: Run, config: Config, axis: str) -> list[Example]:
+    generator = random.Random(f"{run.seed} {axis}")
+    count = config.examples if isinstance(config.examples, int) else config.examples[axis]
+    chosen = by_origin([each for each in run.sentences if each.axis == axis], count, generator)
+    examples = [(each.text, each.labels) for each in chosen] + joined(run, axis, config.joined.get(axis, 0), generator)
+    if axis in config.retyped:
+        examples += retyped(run, axis, config.retyped[axis], generator)
+    if config.pairs:
+        examples += contrasts(run, axis, [pair for stage in config.pairs for pair in run.pairs(stage)], generator)
+    return examples
+
+
 def run(run: Run, config: Config) -> None:
     for axis in run.axes if isinstance(config.examples, int) else config.examples:
-        generator = random.Random(f"{run.seed} {axis}")
-        count = config.examples if isinstance(config.examples, int) else config.examples[axis]
-        chosen = by_origin([each for each in run.sentences if each.axis == axis], count, generator)
-        examples = [(each.text, each.labels) for each in chosen] + joined(
-            run, axis, config.joined.get(axis, 0), generator
-        )
-        if axis in config.retyped:
-            examples += retyped(run, axis, config.retyped[axis], generator)
-        train(run, config, axis, examples)
+        train(run, config, axis, examples_for(run, config, axis))
 
 
 def train(run: Run, config: Config, axis: str, examples: list[Example]) -> None:
-    model = adapters.place(Classifier(run.bundle.base("classifier"), run.axes[axis], rank=config.rank), run.device)
+    path = run.bundle.adapter(f"classifier-{axis}")
+    tensors = adapters.read(path) if config.again else None
+    model = adapters.place(Classifier(run.bundle.base("classifier"), run.axes[axis], tensors, config.rank), run.device)
 
     def step(batch: list[Example]) -> tuple[Tensor, dict[str, float]]:
         logits, _ = model([text for text, _ in batch])
@@ -97,4 +105,4 @@ def train(run: Run, config: Config, axis: str, examples: list[Example]) -> None:
     data = batches(examples, config.batch, lambda example: len(model.tokenizer.encode(example[0])), run.seed)
     fit(run, f"{run.stage} {axis}", trainable(model), data, step, config.lr)
     if run.accelerator.is_main_process:
-        adapters.write(run.bundle.adapter(f"classifier-{axis}"), model.tensors())
+        adapters.write(path, model.tensors())

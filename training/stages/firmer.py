@@ -9,7 +9,7 @@ import random
 from collections import Counter
 
 from stylelab.rewards.models import RewardModels
-from training.filters import sound
+from training.filters import on_target, sound
 from training.loop import draw
 from training.rules.editor import Editor
 from training.rules.frames import chattier, stiffer
@@ -22,6 +22,7 @@ class Config(Settings):
     pairs: dict[str, dict[str, int]]  # by stage and target: the most pairs to take
     rated: int = 1000
     sure: dict[str, float] = {"formal": 0.5, "informal": 0.75}
+    clear: float = 0.0  # the least probability of a rewrite that changes sentiment
     leaning: float = 0.3  # the least probability of a formal rewrite that does not convince
     framed: float = 0.75  # the share of those that may take a frame: it is a last resort
 
@@ -49,6 +50,13 @@ def firm(run: Run, pairs: list[Pair], config: Config, generator: random.Random) 
     return [pair for number, text in chosen.items() if sound(pair := pairs[number]._replace(text=text), 0)]
 
 
+def clear(run: Run, pairs: list[Pair], least: float) -> list[Pair]:
+    """Without the changes of sentiment that are only mild: "The room was quiet." for "The room was loud."."""
+    flips = {pair: pair._replace(to=pair.to[:1]) for pair in pairs if pair.to[0] in run.axes["sentiment"]}
+    convincing = set(on_target(list(flips.values()), RewardModels(run.bundle, run.device), least))
+    return [pair for pair in pairs if pair not in flips or flips[pair] in convincing]
+
+
 def run(run: Run, config: Config) -> None:
     generator, pairs = random.Random(run.seed), []
     editor = Editor(run, generator)
@@ -57,6 +65,8 @@ def run(run: Run, config: Config) -> None:
         for target, count in counts.items():
             found = [pair for pair in earlier if ",".join(pair.to) == target]
             pairs += generator.sample(found, min(count, len(found)))
+    if config.clear:
+        pairs = clear(run, pairs, config.clear)
     formal = list(dict.fromkeys(tidy(each.text) for each in run.of_style("formal") if len(each.text) < 170))
     for number, text in enumerate(draw(formal, config.rated, generator)):
         casual = editor.rewrite(text, "informal")

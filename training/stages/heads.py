@@ -3,6 +3,7 @@
 As in B-GST (Sudhakar et al. 2019): for each head, delete the share gamma of the words that it attends to most from
 [CLS], and keep the head whose deletions leave the classifier least sure of the sentence's style. The default recipe
 deletes the top word alone for formality, since a quarter of a sentence's words change its formality whichever they are.
+A head whose deletions make any one style likelier comes last.
 """
 
 import math
@@ -57,7 +58,13 @@ def run(run: Run, config: Config) -> None:
         distinct = sorted({text for texts in rests.values() for text in texts})
         after = dict(zip(distinct, classifier.probabilities(distinct), strict=True))
         sure = {h: fmean(after[rest][i] for rest, (_, i) in zip(rests[h], chosen, strict=True)) for h in heads}
-        best = bundle.manifest.heads[axis] = min(heads, key=sure.__getitem__)
+        before = classifier.probabilities([text for text, _ in chosen])
+        falls = {(head, index): 0.0 for head in heads for index in range(len(styles))}
+        for head in heads:
+            for rest, whole, (_, index) in zip(rests[head], before, chosen, strict=True):
+                falls[head, index] += whole[index] - after[rest][index]
+        backfires = {head for (head, _), fall in falls.items() if fall < 0}
+        best = bundle.manifest.heads[axis] = min(heads, key=lambda head: (head in backfires, sure[head]))
         log.info(
             "%s: head %s leaves %.2f on the style; the mean head, %.2f", axis, best, sure[best], fmean(sure.values())
         )

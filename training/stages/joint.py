@@ -12,7 +12,8 @@ A recipe can turn off the rest:
 - `per_token`: r_i is divided by the length. Summed, it pays for shorter text.
 - `contrast`: r_i gains this multiple of tanh(d / 3), where d is how much likelier the text is under style i's model
   than under its rival's. On its own, a language model pays more for commonplace text than for style.
-- `content`: the reward gains this multiple of the words kept.
+- `content`: the reward gains this multiple of the words kept; or `reworded`, where the meaning must stay, since there
+  it is the wording that has to change.
 - `baseline`: the mean reward of the source's samples takes the place of r_i(x), and a sample that fails a guard
   gets the lowest reward of its group, less 1.
 - `supervised`: a likelihood loss on the warm start's pairs stays on.
@@ -51,6 +52,7 @@ class Config(RolloutSettings):
     per_token: bool = True
     contrast: float = 0.0
     content: float = 0.0
+    reworded: float | None = None
     discriminators: str = ""  # a `causal_lms` stage
 
 
@@ -109,9 +111,10 @@ def run(run: Run, config: Config) -> None:
         means, kept = [], []
         for ((source, target), samples), group in zip(groups.items(), log_probs, strict=True):
             texts = wanted[Request(source, target)]
+            content = config.reworded if models.paraphrases(target) and config.reworded is not None else config.content
             rewards = [
                 reward(read[target][text].log_probs, target, run.axes, config)
-                + config.content * overlap(source, text)
+                + content * overlap(source, text)
                 - config.variety * worn(Pair(source, target, text))
                 for text in texts
             ]
