@@ -8,6 +8,7 @@ A head whose deletions make any one style likelier comes last.
 
 import math
 import random
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from statistics import fmean
@@ -17,6 +18,8 @@ import torch
 from stylelab import words
 from stylelab.rewards.models import RewardModels
 from training.run import Run, Settings, log
+
+NOISE = 0.025  # a mean rise in a style's probability that does not count
 
 
 class Config(Settings):
@@ -63,7 +66,8 @@ def run(run: Run, config: Config) -> None:
         for head in heads:
             for rest, whole, (_, index) in zip(rests[head], before, chosen, strict=True):
                 falls[head, index] += whole[index] - after[rest][index]
-        backfires = {head for (head, _), fall in falls.items() if fall < 0}
+        counts = Counter(index for _, index in chosen)
+        backfires = {head for (head, index), fall in falls.items() if fall < -NOISE * counts[index]}
         best = bundle.manifest.heads[axis] = min(heads, key=lambda head: (head in backfires, sure[head]))
         log.info(
             "%s: head %s leaves %.2f on the style; the mean head, %.2f", axis, best, sure[best], fmean(sure.values())
