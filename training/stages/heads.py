@@ -3,12 +3,10 @@
 As in B-GST (Sudhakar et al. 2019): for each head, delete the share gamma of the words that it attends to most from
 [CLS], and keep the head whose deletions leave the classifier least sure of the sentence's style. The default recipe
 deletes the top word alone for formality, since a quarter of a sentence's words change its formality whichever they are.
-A head whose deletions make any one style likelier comes last.
 """
 
 import math
 import random
-from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from statistics import fmean
@@ -18,8 +16,6 @@ import torch
 from stylelab import words
 from stylelab.rewards.models import RewardModels
 from training.run import Run, Settings, log
-
-NOISE = 0.025  # a mean rise in a style's probability that does not count
 
 
 class Config(Settings):
@@ -42,9 +38,12 @@ def run(run: Run, config: Config) -> None:
     models = RewardModels(bundle, run.device)
     for axis in config.axes or run.axes:
         classifier, styles = models.classifier(axis), run.axes[axis]
-        pool = [(each.text, index) for index, style in enumerate(styles) for each in run.of_style(style)]
-        pool = [each for each in pool if len(each[0]) < 80] or pool
-        chosen = generator.sample(pool, min(config.sentences, len(pool)))
+        chosen = []
+        for index, style in enumerate(styles):  # as many of each, whatever their shares of the corpus
+            pool = sorted({each.text for each in run.of_style(style)})
+            pool = [text for text in pool if len(text) < 80] or pool
+            count = min(math.ceil(config.sentences / len(styles)), len(pool))
+            chosen += [(text, index) for text in generator.sample(pool, count)]
         with torch.inference_mode():
             _, paid = classifier([text for text, _ in chosen], attention=True)
         heads = list(product(range(paid[0].shape[0]), range(paid[0].shape[1])))
@@ -61,14 +60,7 @@ def run(run: Run, config: Config) -> None:
         distinct = sorted({text for texts in rests.values() for text in texts})
         after = dict(zip(distinct, classifier.probabilities(distinct), strict=True))
         sure = {h: fmean(after[rest][i] for rest, (_, i) in zip(rests[h], chosen, strict=True)) for h in heads}
-        before = classifier.probabilities([text for text, _ in chosen])
-        falls = {(head, index): 0.0 for head in heads for index in range(len(styles))}
-        for head in heads:
-            for rest, whole, (_, index) in zip(rests[head], before, chosen, strict=True):
-                falls[head, index] += whole[index] - after[rest][index]
-        counts = Counter(index for _, index in chosen)
-        backfires = {head for (head, index), fall in falls.items() if fall < -NOISE * counts[index]}
-        best = bundle.manifest.heads[axis] = min(heads, key=lambda head: (head in backfires, sure[head]))
+        best = bundle.manifest.heads[axis] = min(heads, key=sure.__getitem__)
         log.info(
             "%s: head %s leaves %.2f on the style; the mean head, %.2f", axis, best, sure[best], fmean(sure.values())
         )
