@@ -42,7 +42,7 @@ def rounded(x: Floats, top: int, rows: int) -> tuple[NDArray[np.uint8], Floats]:
         most = np.int32(0)
         for i in range(len(bits)):
             most = max(most, np.int32(bits[i] & 0x7FFFFFFF))
-        step = max(np.int32(most).view(np.float32), 1e-20) / top
+        step = max(float(np.int32(most).view(np.float32)), 1e-20) / top
         scales[row, 0], factor, middle, target = step / 8, np.float32(1 / step), np.float32(top + 1.5), result[row]
         for i in range(len(mixed)):
             target[i] = np.int32(mixed[i] * factor + middle)

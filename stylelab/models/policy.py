@@ -61,7 +61,8 @@ class Policy(nn.Module, ABC):
         pending, sight = layout.flush(self.device)
         tokens, positions, rows = zip(*pending, strict=True)
         x = self.decoder.embed(*torch.tensor([tokens, positions], device=self.device))
-        return self.decoder.forward(x, sight, context, context.sources and context.sources.seen_by(list(rows)))[picks]
+        across = context.sources.seen_by(list(rows)) if context.sources else None
+        return self.decoder.forward(x, sight, context, across)[picks]
 
     @property
     def device(self) -> torch.device:
