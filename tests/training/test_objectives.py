@@ -51,9 +51,9 @@ def test_reinforcement_learning_alone_raises_its_reward(tiny_run, tmp_path, capl
     shutil.copytree(RECIPES / "tiny", tmp_path / "tiny")
     lr = 0.0005
     only_rewards = "denoising = 0\ncontrast = 0\ncontent = 0" if model == "joint" else "sentence = 0"
-    if model == "rlst" and not baseline:
-        # B-GST, given a whole source, leaves room to learn. With no baseline, larger steps end in repeated words.
-        lr, only_rewards = 0.00008, only_rewards + '\nstart = "bgst"'
+    if model == "rlst":
+        # B-GST, given a whole source, leaves room to learn. Larger steps diverge on some seeds.
+        lr, only_rewards = 0.0001 if baseline else 0.00008, only_rewards + '\nstart = "bgst"'
     (tmp_path / "toy.toml").write_text(
         f'extends = "tiny"\n[stages.{model}]\nsteps = 50\nsources = 4\nlr = {lr}\ntop_p = 1\nsupervised = 0\n'
         f"baseline = {json.dumps(baseline)}\ntargets = {{ sunny = 1 }}\n{only_rewards}\n"
