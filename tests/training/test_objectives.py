@@ -49,13 +49,13 @@ def test_noise_drops_and_masks_at_the_given_rates():
 def test_reinforcement_learning_alone_raises_its_reward(tiny_run, tmp_path, caplog, model, baseline):
     folder = shutil.copytree(tiny_run, tmp_path / "run")
     shutil.copytree(RECIPES / "tiny", tmp_path / "tiny")
-    lr = 0.0005
-    only_rewards = "denoising = 0\ncontrast = 0\ncontent = 0" if model == "joint" else "sentence = 0"
+    lr, sources, only_rewards = 0.0005, 4, "denoising = 0\ncontrast = 0\ncontent = 0"
     if model == "rlst":
-        # B-GST, given a whole source, leaves room to learn. Larger steps diverge on some seeds.
-        lr, only_rewards = 0.0001 if baseline else 0.00008, only_rewards + '\nstart = "bgst"'
+        # B-GST, given a whole source, leaves room to learn. Larger steps, or fewer sources, diverge on some seeds.
+        lr, sources, sentence = (0.0002, 8, 3) if baseline else (0.00008, 4, 0)
+        only_rewards = f'start = "bgst"\nsentence = {sentence}'
     (tmp_path / "toy.toml").write_text(
-        f'extends = "tiny"\n[stages.{model}]\nsteps = 50\nsources = 4\nlr = {lr}\ntop_p = 1\nsupervised = 0\n'
+        f'extends = "tiny"\n[stages.{model}]\nsteps = 50\nsources = {sources}\nlr = {lr}\ntop_p = 1\nsupervised = 0\n'
         f"baseline = {json.dumps(baseline)}\ntargets = {{ sunny = 1 }}\n{only_rewards}\n"
     )
     with caplog.at_level("INFO", "training"):
